@@ -1,4 +1,4 @@
-// Package batch merges concurrent calls into few, with no timer: a call runs at once if its key is
+// Package batch merges concurrent calls into few: a call runs at once if its key is
 // idle, and otherwise joins the next batch. A lone call is never delayed, and a crowd shares round trips.
 package batch
 
@@ -23,7 +23,20 @@ type Limits struct {
 	Backlog int
 	// Timeout counts from the first call of a batch, so waiting uses it up too.
 	Timeout time.Duration
+	// Spacing is the time from the start of a batch to that of a small one which has had to wait for it. Without
+	// it batches stay small, and a modest crowd costs as many round trips as the machine can make.
+	Spacing time.Duration
 }
+
+// The spacings for a call to Redis, a read of Postgres and a change to a sale. Each is ten times, or more, what one takes.
+const (
+	RedisSpacing  = 2 * time.Millisecond
+	ReadSpacing   = 20 * time.Millisecond
+	ChangeSpacing = 40 * time.Millisecond
+)
+
+// enoughCalls share a round trip so well that they wait for no more.
+const enoughCalls = 64
 
 // Batcher runs one batch at a time for each key. A call's batch always starts after the call was
 // made, so a batched read sees every write that preceded it.
@@ -44,7 +57,8 @@ type batch[In, Out any] struct {
 	outputs  []Out
 	// errs is nil if no call failed.
 	errs []error
-	done chan struct{}
+	// hasEnough is closed at enoughCalls, or when the batch is full.
+	hasEnough, done chan struct{}
 }
 
 // New makes a Batcher. run returns one output for each input, or an error for them all. After a panic or
@@ -93,19 +107,24 @@ func (b *Batcher[K, In, Out]) join(key K, input In) (*batch[In, Out], int) {
 		if len(queue) == b.limits.Backlog {
 			return nil, 0
 		}
-		queue = append(queue, &batch[In, Out]{deadline: time.Now().Add(b.limits.Timeout), done: make(chan struct{})})
+		queue = append(queue, &batch[In, Out]{
+			deadline: time.Now().Add(b.limits.Timeout), hasEnough: make(chan struct{}), done: make(chan struct{}),
+		})
 		b.waiting[key] = queue
 	}
 	if !working {
 		go b.work(key)
 	}
 	last := queue[len(queue)-1]
-	last.inputs = append(last.inputs, input)
+	if last.inputs = append(last.inputs, input); len(last.inputs) == min(enoughCalls, b.limits.Size) {
+		close(last.hasEnough)
+	}
 	return last, len(last.inputs) - 1
 }
 
 func (b *Batcher[K, In, Out]) work(key K) {
 	for next := b.take(key); next != nil; next = b.take(key) {
+		started := time.Now()
 		ctx, cancel := context.WithDeadline(context.Background(), next.deadline)
 		next.outputs, next.errs = Isolate(ctx, next.inputs, func(inputs []In) ([]Out, error) { return b.run(ctx, key, inputs) })
 		cancel()
@@ -113,6 +132,20 @@ func (b *Batcher[K, In, Out]) work(key K) {
 		// A batch without a bound costs the same at any size, so calls that are about to be made may as well join the next.
 		if b.limits.Size == unbounded && len(next.inputs) > 1 {
 			runtime.Gosched()
+		}
+		b.letFill(key, b.limits.Spacing-time.Since(started))
+	}
+}
+
+// letFill gives the key's next batch, if there is one, so long to get enough calls.
+func (b *Batcher[K, In, Out]) letFill(key K, wait time.Duration) {
+	b.mu.Lock()
+	queue := b.waiting[key]
+	b.mu.Unlock()
+	if len(queue) > 0 && wait > 0 {
+		select {
+		case <-queue[0].hasEnough:
+		case <-time.After(wait):
 		}
 	}
 }

@@ -46,6 +46,45 @@ func TestCallsThatWaitShareABatchUpToTheLimits(t *testing.T) {
 	})
 }
 
+func TestOnlyASmallBatchThatHadToWaitIsSpaced(t *testing.T) {
+	t.Parallel()
+	const run, spacing = time.Millisecond, time.Second
+	for name, c := range map[string]struct {
+		// These count from the start of the first batch.
+		arrivals []time.Duration
+		answered time.Duration
+	}{
+		"a call that finds the key idle": {[]time.Duration{2 * run}, 3 * run},
+		"a few calls":                    {[]time.Duration{run / 2, spacing / 2}, spacing + run},
+		"enough calls at once":           {slices.Repeat([]time.Duration{run / 2}, enoughCalls), 2 * run},
+		"enough calls in the end":        {append(slices.Repeat([]time.Duration{run / 2}, enoughCalls-1), 5*run), 6 * run},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			synctest.Test(t, func(t *testing.T) {
+				started, runs := time.Now(), 0
+				shared := NewSpaced(spacing, time.Minute, func(context.Context, string) (int, error) {
+					runs++
+					time.Sleep(run)
+					return runs, nil
+				})
+				shared.Start("key")
+				var calls sync.WaitGroup
+				for _, arrival := range c.arrivals {
+					calls.Go(func() {
+						time.Sleep(arrival)
+						served, err := shared.Do(t.Context(), "key")
+						assert.NoError(t, err)
+						assert.Equal(t, 2, served)
+						assert.Equal(t, c.answered, time.Since(started))
+					})
+				}
+				calls.Wait()
+			})
+		})
+	}
+}
+
 func TestSharedCallNeverGetsARunThatBeganBeforeIt(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {

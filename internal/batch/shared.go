@@ -17,7 +17,12 @@ type Shared[K comparable, Out any] struct {
 
 // NewShared makes a Shared whose runs end within timeout of their first call.
 func NewShared[K comparable, Out any](timeout time.Duration, run func(context.Context, K) (Out, error)) *Shared[K, Out] {
-	limits := Limits{Size: unbounded, Backlog: 1, Timeout: timeout}
+	return NewSpaced(0, timeout, run)
+}
+
+// NewSpaced is NewShared with a Limits.Spacing.
+func NewSpaced[K comparable, Out any](spacing, timeout time.Duration, run func(context.Context, K) (Out, error)) *Shared[K, Out] {
+	limits := Limits{Size: unbounded, Backlog: 1, Timeout: timeout, Spacing: spacing}
 	return &Shared[K, Out]{New(limits, func(ctx context.Context, key K, calls []struct{}) ([]Out, error) {
 		output, err := run(ctx, key)
 		return slices.Repeat([]Out{output}, len(calls)), err

@@ -14,7 +14,7 @@ import (
 	"github.com/doorbuster/doorbuster/internal/server/limit"
 )
 
-var sharedLimits = batch.Limits{Size: 10_000, Backlog: 4, Timeout: 10 * time.Second}
+var sharedLimits = batch.Limits{Size: 10_000, Backlog: 4, Timeout: 10 * time.Second, Spacing: batch.RedisSpacing}
 
 // sharedKey says which requests may share a run.
 type sharedKey struct {

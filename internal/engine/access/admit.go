@@ -19,7 +19,7 @@ import (
 )
 
 // A batch of 256 keeps Redis for about a millisecond.
-var attemptLimits = batch.Limits{Size: lua.MaxAttempts, Backlog: 64, Timeout: 3 * time.Second}
+var attemptLimits = batch.Limits{Size: lua.MaxAttempts, Backlog: 64, Timeout: 3 * time.Second, Spacing: batch.RedisSpacing}
 
 // gatePatience is how long attempts wait for a gate to be rebuilt before they hear UNAVAILABLE.
 const gatePatience = 500 * time.Millisecond

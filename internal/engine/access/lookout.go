@@ -66,7 +66,7 @@ type sight struct {
 
 func newLookout(store *db.Store, gates *lua.Gates, sales *catalog.Catalog, syncer *commit.Syncer, log *slog.Logger) *lookout {
 	l := &lookout{store: store, gates: gates, catalog: sales, syncer: syncer, log: log}
-	l.looks = batch.NewShared(attemptLimits.Timeout, l.look)
+	l.looks = batch.NewSpaced(batch.RedisSpacing, attemptLimits.Timeout, l.look)
 	return l
 }
 

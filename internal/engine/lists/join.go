@@ -26,9 +26,9 @@ import (
 // Entries that wait for a sale's lock share one transaction, as winners do.
 var (
 	// These queue with payments. If they gave up sooner, a long queue would let none of them through.
-	listLimits = batch.Limits{Size: sale.MaxLinesPerCommit, Backlog: 16, Timeout: db.Timeout}
+	listLimits = batch.Limits{Size: sale.MaxLinesPerCommit, Backlog: 16, Timeout: db.Timeout, Spacing: batch.ChangeSpacing}
 	// A draw waits only FreezeGrace for entries that were sent before its start, so they give up by then too.
-	drawLimits = batch.Limits{Size: sale.MaxLinesPerCommit, Backlog: 16, Timeout: sale.FreezeGrace}
+	drawLimits = batch.Limits{Size: sale.MaxLinesPerCommit, Backlog: 16, Timeout: sale.FreezeGrace, Spacing: batch.ChangeSpacing}
 )
 
 // freezePoll is how often a latecomer asks whether the draw has frozen. Until then, the first place behind it is not known.

@@ -18,7 +18,7 @@ import (
 	"github.com/doorbuster/doorbuster/lua"
 )
 
-var lookupLimits = batch.Limits{Size: 500, Backlog: 32, Timeout: 3 * time.Second}
+var lookupLimits = batch.Limits{Size: 500, Backlog: 32, Timeout: 3 * time.Second, Spacing: batch.ReadSpacing}
 
 // Reader reads entries. Lookups in one sale that wait at the same time share their queries.
 type Reader struct {

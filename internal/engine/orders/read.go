@@ -12,7 +12,7 @@ import (
 	"github.com/doorbuster/doorbuster/internal/sale"
 )
 
-var lookupLimits = batch.Limits{Size: 500, Backlog: 32, Timeout: 3 * time.Second}
+var lookupLimits = batch.Limits{Size: 500, Backlog: 32, Timeout: 3 * time.Second, Spacing: batch.ReadSpacing}
 
 // purpose keys the lookups, so that those who only read have a backlog of their own to fill.
 type purpose int

@@ -14,7 +14,7 @@ import (
 )
 
 // An update makes at most two ledger lines, such as settling a queued order and paying it.
-var updateLimits = batch.Limits{Size: sale.MaxLinesPerCommit / 2, Backlog: 16, Timeout: db.Timeout}
+var updateLimits = batch.Limits{Size: sale.MaxLinesPerCommit / 2, Backlog: 16, Timeout: db.Timeout, Spacing: batch.ChangeSpacing}
 
 // Update applies the rules to one order, which has its payments. If it refuses, what it did before
 // that is still committed. It may run more than once, each time in a new transaction.
