@@ -25,6 +25,10 @@ const (
 	rereadInterval = 3 * time.Second
 	readTimeout    = 3 * time.Second
 	keysPerRead    = 1000
+	// A pause is at least restFactor times as long as the reading before it, up to maxRest. Readings
+	// slow down when the processor or a store is short, and watchers then make way for buyers.
+	restFactor = 10
+	maxRest    = 500 * time.Millisecond
 )
 
 // Source tells a Hub how to treat one kind of thing.
@@ -212,9 +216,11 @@ func (h *Hub[K, V]) Run(ctx context.Context) {
 		case <-reread:
 			h.Changed(h.mayHaveChanged(ctx)...)
 		case <-h.wake:
+			started := time.Now()
 			if read, sent := h.refresh(ctx); h.source.Pause != nil {
+				rest := min(restFactor*time.Since(started), maxRest)
 				select {
-				case <-time.After(h.source.Pause(read, sent)):
+				case <-time.After(max(h.source.Pause(read, sent), rest)):
 				case <-ctx.Done():
 				}
 			}

@@ -66,6 +66,35 @@ func TestSlowSubscriberGetsTheLatestAndHoldsUpNobody(t *testing.T) {
 	})
 }
 
+func TestSlowReadingsLengthenThePause(t *testing.T) {
+	t.Parallel()
+	const pause = 50 * time.Millisecond
+	for reading, want := range map[time.Duration]time.Duration{
+		time.Millisecond: pause, 20 * time.Millisecond: 200 * time.Millisecond, time.Second: maxRest,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			hub := NewHub(Source[string, time.Time]{
+				Read: func(context.Context, []string) (map[string]time.Time, error) {
+					started := time.Now()
+					time.Sleep(reading)
+					return map[string]time.Time{"id": started}, nil
+				},
+				Newer: time.Time.After,
+				Pause: func(_, _ int) time.Duration { return pause },
+			}, slog.New(slog.DiscardHandler))
+			go hub.Run(t.Context())
+			starts, err := hub.Subscribe(t.Context(), "id", func() (time.Time, error) { return time.Time{}, nil })
+			require.NoError(t, err)
+			<-starts
+
+			hub.Changed("id")
+			first := <-starts
+			hub.Changed("id")
+			assert.Equal(t, want, (<-starts).Sub(first)-reading)
+		})
+	}
+}
+
 func TestChangeDuringTheFirstReadIsNotUndone(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {

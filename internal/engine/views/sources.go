@@ -47,6 +47,8 @@ func orderSource(reader *orders.Reader, observer *observe.Observer) live.Source[
 		Marks: reader.Marks,
 		Newer: func(next, last *sale.Order) bool { return next.Version > last.Version },
 		Sent:  observer.Pushed,
+		// Its buyer is waiting, so only the hub's own rest delays the next.
+		Pause: func(_, _ int) time.Duration { return 0 },
 	}
 }
 
@@ -77,6 +79,9 @@ func entrySource(reader *lists.Reader) live.Source[sale.EntryKey, *sale.Entry] {
 		Newer: (*sale.Entry).Follows,
 		// A notice names a sale, and any of its entries may have moved.
 		Group: func(key sale.EntryKey) sale.EntryKey { return sale.EntryKey{SaleID: key.SaleID} },
-		Pause: func(read, _ int) time.Duration { return max(leastPause, time.Duration(read)*pausePerEntry) },
+		Pause: func(read, _ int) time.Duration {
+			entries := time.Duration(read)
+			return max(leastPause, min(entries*pausePerFirstEntry, positionPause), entries*pausePerEntry)
+		},
 	}
 }

@@ -28,6 +28,9 @@ const (
 	// One entry that leaves moves all behind it, so all of a sale's watched entries are read together.
 	// The pause that follows bounds what that costs Postgres.
 	pausePerEntry = 200 * time.Microsecond
+	// Nobody follows a position that moves more often than positionPause, so the pause grows faster up to that.
+	pausePerFirstEntry = 2 * time.Millisecond
+	positionPause      = 250 * time.Millisecond
 
 	reconnectDelay = 250 * time.Millisecond
 )
