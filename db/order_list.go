@@ -43,8 +43,10 @@ func (s *Store) ListOrders(ctx context.Context, filter sale.OrderFilter, after p
 // listRefunds looks through the newest orders, which is quick if refunds are common among them, and
 // otherwise through the refunds. Left to choose, Postgres walks every order to reach refunds that are all old.
 func (s *Store) listRefunds(ctx context.Context, filter sale.OrderFilter, after paging.Position, limit int) ([]*sale.Order, error) {
-	newest := selectOrders(s.SQL).ColumnExpr(indexedTime + " AS indexed_time").Apply(newestOfAllFirst(after)).Limit(int64(limit * ordersPerRefund))
-	among := s.SQL.NewSelect().TableExpr("(?) AS o", newest).ColumnExpr("o.*").OrderExpr("indexed_time DESC, o.id DESC")
+	newest := s.SQL.NewSelect().TableExpr("orders AS o").ColumnExpr("o.*, " + indexedTime + " AS indexed_time").
+		Apply(newestOfAllFirst(after)).Limit(int64(limit * ordersPerRefund))
+	// Only the outer query looks up names, so that is done for the page and not for every order that is passed over.
+	among := selectOrders(s.SQL).ModelTableExpr("(?) AS o", newest).OrderExpr("indexed_time DESC, o.id DESC")
 	if orders, err := s.listOrders(ctx, among, filter, limit); err != nil || len(orders) == limit {
 		return orders, err
 	}
