@@ -106,6 +106,15 @@ func (c sessionConn) withMode(args []driver.NamedValue) []driver.NamedValue {
 	return append([]driver.NamedValue{{Value: mode}}, args...)
 }
 
+// CheckNamedValue has River's arrays sent as the text that they give. pgx would parse that and encode it again,
+// which takes longer than Postgres does to insert the job.
+func (sessionConn) CheckNamedValue(arg *driver.NamedValue) (err error) {
+	if valuer, ok := arg.Value.(driver.Valuer); ok {
+		arg.Value, err = driver.DefaultParameterConverter.ConvertValue(valuer)
+	}
+	return err
+}
+
 // finish ends a statement's own transaction, if it has one.
 func finish(own driver.Tx, err error) error {
 	switch {

@@ -53,6 +53,7 @@ func (q *Queue) enqueue(ctx context.Context, tx *sql.Tx, of sale.Ref, args river
 	if of.Rehearsal {
 		options.Tags = []string{"rehearsal"}
 	}
-	_, err := q.River.InsertTx(ctx, tx, args, options)
+	// Unlike InsertTx, this does not read the job back.
+	_, err := q.River.InsertManyFastTx(ctx, tx, []river.InsertManyParams{{Args: args, InsertOpts: options}})
 	return db.Failed("enqueue a job", err)
 }
