@@ -32,16 +32,16 @@ func (s *Store) Entrants(ctx context.Context, of *sale.Sale) ([]sale.Entrant, er
 
 // PlaceEntrants stores ranks and places.
 func (t *SaleTx) PlaceEntrants(ctx context.Context, entrants []sale.Entrant) error {
-	result, err := t.SQL.NewRaw(`
+	result, err := t.SQL.Tx.ExecContext(ctx, `
 UPDATE list_entries e SET place = c.place, rank = c.rank
-FROM unnest(?1::text[], ?2::integer[], ?3::integer[], ?4::integer[]) AS c (buyer_id, turn, place, rank)
+FROM unnest($2::text[], $3::integer[], $4::integer[], $5::integer[]) AS c (buyer_id, turn, place, rank)
 WHERE e.rank = 0 AND `+sameEntry,
-		t.Sale.ID,
-		Column(entrants, func(e *sale.Entrant) string { return e.BuyerID }),
-		Column(entrants, func(e *sale.Entrant) int { return int(e.Number) }),
-		Column(entrants, func(e *sale.Entrant) int { return int(e.Place) }),
-		Column(entrants, func(e *sale.Entrant) int { return int(e.Rank) }),
-	).Exec(ctx)
+		binaryID(t.Sale.ID),
+		convert(entrants, func(e *sale.Entrant) string { return e.BuyerID }),
+		convert(entrants, func(e *sale.Entrant) int { return int(e.Number) }),
+		convert(entrants, func(e *sale.Entrant) int { return int(e.Place) }),
+		convert(entrants, func(e *sale.Entrant) int { return int(e.Rank) }),
+	)
 	return updatedAll("place a draw's entries", len(entrants), result, err)
 }
 

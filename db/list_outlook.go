@@ -27,25 +27,27 @@ type ListsReading struct {
 const waiters = `
 SELECT e.item_no, e.place, e.quantity FROM (
     SELECT item_no, closed_through, total - paid AS units FROM waiting_lists JOIN sale_items USING (sale_id, item_no)
-    WHERE sale_id = ?0 AND waiting > 0
+    WHERE sale_id = $1 AND waiting > 0
 ) ask, LATERAL (` + wantedQuantities + `
     SELECT front.* FROM wanted, LATERAL (
         SELECT * FROM line WHERE quantity = wanted.quantity AND place > ask.closed_through
-        ORDER BY place LIMIT (ask.units::bigint + ?2) / nullif(wanted.quantity, 0) + 1
+        ORDER BY place LIMIT (ask.units::bigint + $3::bigint) / nullif(wanted.quantity, 0) + 1
     ) front
-    WHERE ?1 OR EXISTS (SELECT FROM line WHERE quantity > 1)
+    WHERE $2 OR EXISTS (SELECT FROM line WHERE quantity > 1)
 ) e
 ORDER BY e.in_draw DESC, e.rank, e.created_at, e.item_no, e.place`
 
 // Forecast reads the stock and the front of the lists, and plays them forward.
 func (r *ListsReading) Forecast(ctx context.Context) (*sale.Forecast, error) {
 	var stocks []sale.Stock
-	err := r.tx.NewRaw("SELECT total, held, paid FROM sale_items WHERE sale_id = ? ORDER BY item_no", r.Sale.ID).Scan(ctx, &stocks)
+	err := r.tx.NewRaw("SELECT total, held, paid FROM sale_items WHERE sale_id = $1 ORDER BY item_no").
+		Conn(prepared(r.tx, binaryID(r.Sale.ID))).Scan(ctx, &stocks)
 	if err != nil {
 		return nil, Failed("read a sale's stock", err)
 	}
 	var fronts []sale.Waiter
-	if err := r.tx.NewRaw(waiters, r.Sale.ID, r.Sale.SharesPace(r.Lists), sale.ForecastHorizon).Scan(ctx, &fronts); err != nil {
+	err = r.tx.NewRaw(waiters).Conn(prepared(r.tx, binaryID(r.Sale.ID), r.Sale.SharesPace(r.Lists), sale.ForecastHorizon)).Scan(ctx, &fronts)
+	if err != nil {
 		return nil, Failed("read the front of the waiting lists", err)
 	}
 	return sale.NewForecast(r.Sale, r.Lists, stocks, fronts), nil

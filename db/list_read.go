@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/uptrace/bun/dialect/pgdialect"
-
 	"github.com/doorbuster/doorbuster/internal/sale"
 )
 
@@ -43,9 +41,9 @@ func (t *SaleTx) noteBuyers(ctx context.Context, buyerIDs []string) error {
 		BuyerID string
 		Units   int
 	}
-	err := t.SQL.NewRaw(`SELECT b.* FROM unnest(?1::text[]) AS asked (buyer_id),
-		LATERAL (SELECT buyer_id, units FROM buyers WHERE sale_id = ?0 AND buyer_id = asked.buyer_id LIMIT 1) b`,
-		t.Sale.ID, pgdialect.Array(buyerIDs)).Scan(ctx, &rows)
+	err := t.SQL.NewRaw(`SELECT b.* FROM unnest($2::text[]) AS asked (buyer_id),
+		LATERAL (SELECT buyer_id, units FROM buyers WHERE sale_id = $1 AND buyer_id = asked.buyer_id LIMIT 1) b`).
+		Conn(prepared(t.SQL, binaryID(t.Sale.ID), buyerIDs)).Scan(ctx, &rows)
 	for _, row := range rows {
 		t.Book.NoteBuyer(row.BuyerID, row.Units)
 	}
@@ -58,12 +56,12 @@ func (t *SaleTx) noteBuyers(ctx context.Context, buyerIDs []string) error {
 // WaitingEntries reads the fronts of several lists in one statement, each in order.
 func (t *SaleTx) WaitingEntries(ctx context.Context, fronts []sale.Front) ([]sale.Candidate, error) {
 	var rows []entryRow
-	err := t.SQL.NewRaw(waitingEntries, t.Sale.ID,
-		Column(fronts, func(f *sale.Front) int { return f.ItemNo }),
-		Column(fronts, func(f *sale.Front) int { return f.Behind }),
-		Column(fronts, func(f *sale.Front) int { return f.Units }),
-		Column(fronts, func(f *sale.Front) int { return f.Limit }),
-	).Scan(ctx, &rows)
+	err := t.SQL.NewRaw(waitingEntries).Conn(prepared(t.SQL, binaryID(t.Sale.ID),
+		convert(fronts, func(f *sale.Front) int { return f.ItemNo }),
+		convert(fronts, func(f *sale.Front) int { return f.Behind }),
+		convert(fronts, func(f *sale.Front) int { return f.Units }),
+		convert(fronts, func(f *sale.Front) int { return f.Limit }),
+	)).Scan(ctx, &rows)
 	if err != nil {
 		return nil, Failed("read the front of a waiting list", err)
 	}
@@ -89,7 +87,7 @@ func (t *SaleTx) WaitingEntries(ctx context.Context, fronts []sale.Front) ([]sal
 // ask.units. Then the last unit does not cost a walk past thousands who want two.
 const wantedQuantities = `
     WITH RECURSIVE line AS NOT MATERIALIZED (
-        SELECT * FROM list_entries WHERE sale_id = ?0 AND item_no = ask.item_no AND status = 'WAITING' AND place > 0
+        SELECT * FROM list_entries WHERE sale_id = $1 AND item_no = ask.item_no AND status = 'WAITING' AND place > 0
     ), wanted (quantity) AS (
         SELECT 0
         UNION ALL
@@ -97,19 +95,19 @@ const wantedQuantities = `
     )`
 
 const waitingEntries = `
-SELECT e.*, ordered.*, ask.product_name,
+SELECT ` + entryColumns + `, ordered.*, ask.product_name,
        (SELECT units FROM buyers b WHERE b.sale_id = e.sale_id AND b.buyer_id = e.buyer_id) AS buyer_units
 FROM (
-    SELECT *, item_name_at(?0, item_no, 'infinity') AS product_name
-    FROM unnest(?1::smallint[], ?2::integer[], ?3::integer[], ?4::integer[]) AS asked (item_no, behind, units, most) OFFSET 0
+    SELECT *, item_name_at($1, item_no, 'infinity') AS product_name
+    FROM unnest($2::smallint[], $3::integer[], $4::integer[], $5::integer[]) AS asked (item_no, behind, units, most) OFFSET 0
 ) ask, LATERAL (` + wantedQuantities + `
     SELECT front.* FROM wanted,
     LATERAL (SELECT * FROM line WHERE quantity = wanted.quantity AND place > ask.behind ORDER BY place LIMIT ask.most) front
     ORDER BY place LIMIT ask.most
 ) e, LATERAL (
-    SELECT sum(o.quantity) FILTER (WHERE o.sale_id = ?0 AND o.status = 'QUEUED') AS queued_units,
-           sum(o.quantity) FILTER (WHERE o.sale_id = ?0 AND o.item_no = e.item_no AND o.status = 'QUEUED') AS queued_item_units,
-           sum(o.quantity) FILTER (WHERE o.sale_id = ?0 AND o.item_no = e.item_no AND o.status IN ('PENDING_PAYMENT', 'PAID')) AS item_units
+    SELECT sum(o.quantity) FILTER (WHERE o.sale_id = $1 AND o.status = 'QUEUED') AS queued_units,
+           sum(o.quantity) FILTER (WHERE o.sale_id = $1 AND o.item_no = e.item_no AND o.status = 'QUEUED') AS queued_item_units,
+           sum(o.quantity) FILTER (WHERE o.sale_id = $1 AND o.item_no = e.item_no AND o.status IN ('PENDING_PAYMENT', 'PAID')) AS item_units
     FROM orders o WHERE o.buyer_id = e.buyer_id
 ) ordered
 ORDER BY place`

@@ -4,40 +4,42 @@ import (
 	"context"
 	"slices"
 
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/uptrace/bun"
 
 	"github.com/doorbuster/doorbuster/internal/sale"
 )
 
-// entryColumn is Column for entries, which the book keeps by pointer.
-func entryColumn[Field any](entries []*sale.Entry, field func(*sale.Entry) Field) any {
-	return Column(entries, func(entry **sale.Entry) Field { return field(*entry) })
+// entryColumn is convert for entries, which the book keeps by pointer.
+func entryColumn[Field any](entries []*sale.Entry, field func(*sale.Entry) Field) []Field {
+	return convert(entries, func(entry **sale.Entry) Field { return field(*entry) })
 }
 
 func (t *SaleTx) insertEntries(ctx context.Context) error {
 	if len(t.Book.Joined) == 0 {
 		return nil
 	}
-	_, err := t.SQL.NewRaw(`
+	_, err := t.SQL.Tx.ExecContext(ctx, `
 INSERT INTO list_entries (sale_id, created_at, edit_no, buyer_id, turn, id, item_no, quantity, ticket, in_draw, place, token_groups)
-SELECT ?, ?, ?, * FROM unnest(?::text[], ?::integer[], ?::uuid[], ?::smallint[], ?::integer[], ?::text[], ?::boolean[], ?::integer[], ?::bigint[])`,
-		t.Sale.ID, t.Book.Now, t.Sale.EditNo,
+SELECT $1::uuid, $2::timestamptz, $3::integer, *
+FROM unnest($4::text[], $5::integer[], $6::uuid[], $7::smallint[], $8::integer[], $9::text[], $10::boolean[], $11::integer[], $12::bigint[])`,
+		binaryID(t.Sale.ID), t.Book.Now, t.Sale.EditNo,
 		entryColumn(t.Book.Joined, func(e *sale.Entry) string { return e.BuyerID }),
 		entryColumn(t.Book.Joined, func(e *sale.Entry) int { return e.Number }),
-		entryColumn(t.Book.Joined, func(e *sale.Entry) string { return e.ID.String() }),
+		entryColumn(t.Book.Joined, func(e *sale.Entry) pgtype.UUID { return binaryID(e.ID) }),
 		entryColumn(t.Book.Joined, func(e *sale.Entry) int { return e.ItemNo }),
 		entryColumn(t.Book.Joined, func(e *sale.Entry) int { return e.Quantity }),
 		entryColumn(t.Book.Joined, func(e *sale.Entry) string { return e.Ticket }),
 		entryColumn(t.Book.Joined, func(e *sale.Entry) bool { return e.InDraw }),
 		entryColumn(t.Book.Joined, func(e *sale.Entry) int { return e.Place }),
 		entryColumn(t.Book.Joined, func(e *sale.Entry) int64 { return int64(e.TokenGroups) }),
-	).Exec(ctx)
+	)
 	return Failed("insert entries", err)
 }
 
 // sameEntry finds each row in a subquery of its own. As a plain join, stale statistics would have
 // Postgres walk all of the sale's entries for every batch.
-const sameEntry = `e.ctid = (SELECT ctid FROM list_entries WHERE sale_id = ?0 AND buyer_id = c.buyer_id AND turn = c.turn)`
+const sameEntry = `e.ctid = (SELECT ctid FROM list_entries WHERE sale_id = $1 AND buyer_id = c.buyer_id AND turn = c.turn)`
 
 // updateEntries is guarded, so an entry could not be served twice even if the book's rules allowed it.
 func (t *SaleTx) updateEntries(ctx context.Context) error {
@@ -45,17 +47,17 @@ func (t *SaleTx) updateEntries(ctx context.Context) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	result, err := t.SQL.NewRaw(`
-UPDATE list_entries e SET status = c.status, in_draw = c.in_draw, order_id = nullif(c.order_id, '00000000-0000-0000-0000-000000000000')
-FROM unnest(?1::text[], ?2::integer[], ?3::text[], ?4::boolean[], ?5::uuid[]) AS c (buyer_id, turn, status, in_draw, order_id)
+	result, err := t.SQL.Tx.ExecContext(ctx, `
+UPDATE list_entries e SET status = c.status, in_draw = c.in_draw, order_id = c.order_id
+FROM unnest($2::text[], $3::integer[], $4::text[], $5::boolean[], $6::uuid[]) AS c (buyer_id, turn, status, in_draw, order_id)
 WHERE e.status = 'WAITING' AND `+sameEntry,
-		t.Sale.ID,
+		binaryID(t.Sale.ID),
 		entryColumn(entries, func(e *sale.Entry) string { return e.BuyerID }),
 		entryColumn(entries, func(e *sale.Entry) int { return e.Number }),
 		entryColumn(entries, func(e *sale.Entry) string { return string(e.Status) }),
 		entryColumn(entries, func(e *sale.Entry) bool { return e.InDraw }),
-		entryColumn(entries, func(e *sale.Entry) string { return e.OrderID.String() }),
-	).Exec(ctx)
+		entryColumn(entries, func(e *sale.Entry) pgtype.UUID { return binaryID(e.OrderID) }),
+	)
 	return updatedAll("write entries", len(entries), result, err)
 }
 

@@ -60,6 +60,9 @@ type entryRow struct {
 	ProductName     string `bun:",scanonly"`
 }
 
+const entryColumns = `e.sale_id, e.buyer_id, e.turn, e.id, e.item_no, e.quantity, e.ticket, e.status, e.in_draw, e.place, e.rank,
+    e.order_id, e.created_at, e.edit_no, e.token_groups`
+
 func (r *entryRow) entry() *sale.Entry {
 	return &sale.Entry{
 		EntryKey: sale.EntryKey{SaleID: r.SaleID, BuyerID: r.BuyerID}, Number: r.Number, ID: r.ID, ItemNo: r.ItemNo, Quantity: r.Quantity,
@@ -72,7 +75,7 @@ func (r *entryRow) entry() *sale.Entry {
 // they go up to the last that has had an entry.
 func readLists(ctx context.Context, tx bun.Tx, of *sale.Sale) ([]sale.List, error) {
 	var rows []listRow
-	if err := tx.NewSelect().Model(&rows).Where("sale_id = ?", of.ID).Scan(ctx); err != nil {
+	if err := tx.NewSelect().Conn(prepared(tx, binaryID(of.ID))).Model(&rows).Where("sale_id = $1").Scan(ctx); err != nil {
 		return nil, Failed("read waiting lists", err)
 	}
 	count := len(of.Items)
@@ -95,8 +98,9 @@ func readLists(ctx context.Context, tx bun.Tx, of *sale.Sale) ([]sale.List, erro
 }
 
 const latestEntries = `
-SELECT e.*, (SELECT units FROM buyers WHERE sale_id = ?0 AND buyer_id = e.buyer_id) AS buyer_units FROM unnest(?1::text[]) AS asked (buyer_id),
-LATERAL (SELECT * FROM list_entries WHERE sale_id = ?0 AND buyer_id = asked.buyer_id ORDER BY turn DESC LIMIT 1) e`
+SELECT ` + entryColumns + `, (SELECT units FROM buyers WHERE sale_id = $1 AND buyer_id = e.buyer_id) AS buyer_units
+FROM unnest($2::text[]) AS asked (buyer_id),
+LATERAL (SELECT * FROM list_entries WHERE sale_id = $1 AND buyer_id = asked.buyer_id ORDER BY turn DESC LIMIT 1) e`
 
 const anyEntry = `
 SELECT EXISTS (SELECT FROM unnest(?1::text[]) AS asked (buyer_id),
@@ -111,7 +115,7 @@ func (s *Store) AnyEntered(ctx context.Context, saleID uuid.UUID, buyerIDs []str
 // readLatest reads the latest entry of each of the buyers who has one, with its position or its order.
 func readLatest(ctx context.Context, tx bun.Tx, of *sale.Sale, lists []sale.List, buyerIDs []string) (map[string]*sale.Entry, error) {
 	var rows []entryRow
-	if err := tx.NewRaw(latestEntries, of.ID, pgdialect.Array(buyerIDs)).Scan(ctx, &rows); err != nil {
+	if err := tx.NewRaw(latestEntries).Conn(prepared(tx, binaryID(of.ID), buyerIDs)).Scan(ctx, &rows); err != nil {
 		return nil, Failed("read entries", err)
 	}
 	entries, err := completeEntries(ctx, tx, of, lists, rows)
@@ -158,7 +162,8 @@ func (r *entryRow) completeEntry(of *sale.Sale, lists []sale.List) (*sale.Entry,
 func (s *Store) LatestEntries(ctx context.Context, saleID uuid.UUID, buyerIDs []string, more func(context.Context, *ListsReading) error) (*ListsReading, error) {
 	read := &ListsReading{}
 	return read, s.transact(ctx, oneSnapshot, func(tx bun.Tx) error {
-		row, err := selectSale(ctx, tx.NewSelect().ColumnExpr("sale.*, statement_timestamp() AS now, "+changeSettings), saleID)
+		row, err := scanSale(ctx, tx.NewSelect().Conn(prepared(tx, binaryID(saleID))).
+			ColumnExpr("?TableColumns, statement_timestamp() AS now, "+changeSettings).Where("id = $1"), saleID)
 		if err != nil {
 			return err
 		}

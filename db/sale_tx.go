@@ -100,7 +100,8 @@ func (t *SaleTx) openBook(ctx context.Context, saleID uuid.UUID) error {
 // OrdersByID reads those of the sale's orders that exist, with their payments. Read each order once.
 // It fails if one of them is damaged, since to leave that out would say that it does not exist.
 func (t *SaleTx) OrdersByID(ctx context.Context, ids ...uuid.UUID) (map[uuid.UUID]*sale.Order, error) {
-	orders, damaged, err := t.soundOrders(ctx, selectOrders(t.SQL).Apply(withPayments, withBuyerUnits).Where("o.id = ANY(?)", IDArray(ids)))
+	asked := prepared(t.SQL, convert(ids, func(id *uuid.UUID) pgtype.UUID { return binaryID(*id) }))
+	orders, damaged, err := t.soundOrders(ctx, selectOrders(t.SQL).Conn(asked).Apply(withPayments, withBuyerUnits).Where("o.id = ANY($1)"))
 	for _, cause := range damaged {
 		err = errors.Join(err, cause)
 	}

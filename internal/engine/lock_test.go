@@ -75,7 +75,7 @@ func TestTheSalesLockNeverWaitsForRedis(t *testing.T) {
 			assert.NoError(t, watching.postgres.QueryRow(t.Context(), "SELECT count(*) FROM (SELECT FROM sales FOR SHARE SKIP LOCKED) free").Scan(&free))
 			requests, locked = requests+1, locked+1-free
 		}
-	}))
+	}), 4)
 	ctx, e, from := t.Context(), f.engine, netip.MustParseAddr("192.0.2.1")
 	created, err := e.Editor.CreateSale(ctx, admin, sale.DraftInput{
 		Name: "Lock", StartsAt: time.Now().Add(-time.Hour), EndsAt: time.Now().Add(time.Hour), LimitPerBuyer: 2, PaymentWindowSeconds: 3600,

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/doorbuster/doorbuster/db"
 	"github.com/doorbuster/doorbuster/internal/app"
 	"github.com/doorbuster/doorbuster/internal/app/settings"
 	"github.com/doorbuster/doorbuster/internal/commit"
@@ -31,6 +32,7 @@ var (
 type fixture struct {
 	engine *engine.Engine
 
+	store  *db.Store
 	syncer *commit.Syncer
 
 	postgres     *pgx.Conn
@@ -40,21 +42,22 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Helper()
-	return newFixtureOn(t, stacktest.Redis(t))
+	return newFixtureOn(t, stacktest.Redis(t), 4)
 }
 
-func newFixtureOn(t *testing.T, redisURL string) *fixture {
+func newFixtureOn(t *testing.T, redisURL string, connections int) *fixture {
 	t.Helper()
 	ctx, log, databaseURL := t.Context(), slog.New(slog.DiscardHandler), stacktest.Database(t)
 
 	postgres := settings.Postgres{URL: databaseURL, Pool: 4}
 	require.NoError(t, app.Migrate(ctx, postgres))
+	postgres.Pool = connections
 	backend, err := app.OpenBackend(ctx, postgres, settings.Redis{URL: redisURL, Pool: 4}, log)
 	require.NoError(t, err)
 	t.Cleanup(backend.Close)
 	process, err := app.NewProcess(ctx, app.Config{Backend: backend, Settings: &settings.Serve{}, Log: log})
 	require.NoError(t, err)
-	f := &fixture{engine: process.Engine, syncer: backend.Syncer}
+	f := &fixture{engine: process.Engine, store: backend.Store, syncer: backend.Syncer}
 	f.installation, err = backend.Store.InstallationID(ctx)
 	require.NoError(t, err)
 
