@@ -5,13 +5,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
 
+	"github.com/goccy/go-json"
 	"github.com/gorilla/websocket"
 )
 
