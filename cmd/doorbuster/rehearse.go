@@ -28,22 +28,22 @@ type rehearseCommand struct {
 	Rate   float64 `default:"5000" help:"Arrivals a second, however slowly the server answers."`
 
 	MaxP99    *time.Duration `group:"Limits" name:"max-p99" placeholder:"DURATION" help:"Fail if the p99 of orderPlace, or of a draw's entryCreate, is longer than this."`
-	MaxErrors *float64       `group:"Limits" placeholder:"SHARE" help:"Fail if more than this share of requests fail, from 0 to 1. Every try counts."`
+	MaxErrors *share         `group:"Limits" placeholder:"SHARE" help:"Fail if more than this share of requests fail, such as 0.01 or 1%. Every try counts."`
 
 	Parts  int    `group:"Several machines" default:"1" help:"How many processes play the crowd, this one included. Each has its own --connections and --sockets."`
 	Listen string `group:"Several machines" placeholder:"ADDRESS" help:"With --parts, where to wait for the others, such as :7070."`
 	Leader string `group:"Several machines" placeholder:"ADDRESS" help:"Play a part of the crowd whose leader listens there. The leader sets all but --url and --json."`
 
 	Reads      float64 `group:"The mix" default:"1" help:"Page reads per buyer, on average."`
-	Duplicates float64 `group:"The mix" default:"0.1" help:"Share of buyers who send their order, payment or cancellation twice."`
-	SecondTabs float64 `group:"The mix" default:"0.02" help:"Share of buyers who also order with a second key."`
-	Subscribe  float64 `group:"The mix" default:"0.5" help:"Share of winners who follow their order on a socket. The others poll."`
-	Cancel     float64 `group:"The mix" default:"0.1" help:"Share of winners who cancel."`
-	Abandon    float64 `group:"The mix" default:"0.1" help:"Share of winners who let their hold expire. Those who do neither pay."`
+	Duplicates share   `group:"The mix" default:"0.1" help:"Share of buyers who send their order, payment or cancellation twice."`
+	SecondTabs share   `group:"The mix" default:"0.02" help:"Share of buyers who also order with a second key."`
+	Subscribe  share   `group:"The mix" default:"0.5" help:"Share of winners who follow their order on a socket. The others poll."`
+	Cancel     share   `group:"The mix" default:"0.1" help:"Share of winners who cancel."`
+	Abandon    share   `group:"The mix" default:"0.1" help:"Share of winners who let their hold expire. Those who do neither pay."`
 	Watchers   int     `group:"The mix" default:"50" help:"Visitors who subscribe to the sale from start to end."`
 
-	Join        float64       `group:"Lists, draws and proof of work" default:"0.1" help:"Share of refused buyers who join the waiting list."`
-	Withdraw    float64       `group:"Lists, draws and proof of work" default:"0.05" help:"Share of entrants who withdraw."`
+	Join        share         `group:"Lists, draws and proof of work" default:"0.1" help:"Share of refused buyers who join the waiting list."`
+	Withdraw    share         `group:"Lists, draws and proof of work" default:"0.05" help:"Share of entrants who withdraw."`
 	Draw        bool          `group:"Lists, draws and proof of work" help:"Make the sale a draw, which the buyers enter before it starts."`
 	EntryWindow time.Duration `group:"Lists, draws and proof of work" help:"How long the draw takes entries for. By default, a quarter longer than the arrivals take, plus 2 s."`
 	Turns       int           `group:"Lists, draws and proof of work" default:"5" help:"For how many payment windows the list may move after the rush or the draw. Then the sale is ended."`
@@ -59,6 +59,22 @@ type rehearseCommand struct {
 	Secret      settings.Secret `embed:""`
 
 	endpoints []string
+}
+
+// share is a part of a whole, written as 0.01 or as 1%.
+type share float64
+
+func (s *share) UnmarshalText(text []byte) error {
+	number, isPercent := strings.CutSuffix(strings.TrimSpace(string(text)), "%")
+	value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if err != nil {
+		return errors.New("must be a share, such as 0.01 or 1%")
+	}
+	if isPercent {
+		value /= 100
+	}
+	*s = share(value)
+	return nil
 }
 
 // Validate is called by kong.
@@ -141,7 +157,7 @@ func hostAndPort(flag, address string) error {
 }
 
 // within is written so that NaN is refused too.
-func within[Number int | float64 | time.Duration](flag string, value, least, most Number) error {
+func within[Number int | ~float64 | time.Duration](flag string, value, least, most Number) error {
 	if value >= least && value <= most {
 		return nil
 	}
@@ -169,7 +185,11 @@ func graphQLEndpoint(text string) (string, error) {
 	return parsed.String(), nil
 }
 
-func (c *rehearseCommand) Run(ctx context.Context) error {
+func (c *rehearseCommand) Run(ctx context.Context, parsed *kong.Context) error {
+	isOtherFlag := func(given *kong.Path) bool { return given.Flag == nil || given.Flag.Name != "url" }
+	if len(slices.DeleteFunc(slices.Clone(parsed.Path), isOtherFlag)) > 1 {
+		fmt.Fprintln(os.Stderr, "Only the last --url counts. To drive several replicas, put commas between them.")
+	}
 	defer app.RaiseHeapFloor()()
 	report, err := c.rehearse(ctx)
 	if err != nil {
@@ -189,7 +209,7 @@ func (c *rehearseCommand) Run(ctx context.Context) error {
 func (c *rehearseCommand) rehearse(ctx context.Context) (*rehearsal.Report, error) {
 	setup := rehearsal.Setup{
 		URLs: c.endpoints, Secret: c.Secret.Secret, Version: buildVersion(), Listen: c.Listen,
-		Limits: rehearsal.Limits{P99: c.MaxP99, Errors: c.MaxErrors}, Progress: os.Stderr,
+		Limits: rehearsal.Limits{P99: c.MaxP99, Errors: (*float64)(c.MaxErrors)}, Progress: os.Stderr,
 	}
 	if c.Leader != "" {
 		return rehearsal.Follow(ctx, setup, c.Leader)
@@ -203,14 +223,14 @@ func (c *rehearseCommand) plan() crowd.Plan {
 		Stock:       c.Stock,
 		Rate:        c.Rate,
 		Reads:       c.Reads,
-		Duplicates:  c.Duplicates,
-		SecondTabs:  c.SecondTabs,
-		Subscribe:   c.Subscribe,
-		Cancel:      c.Cancel,
-		Abandon:     c.Abandon,
+		Duplicates:  float64(c.Duplicates),
+		SecondTabs:  float64(c.SecondTabs),
+		Subscribe:   float64(c.Subscribe),
+		Cancel:      float64(c.Cancel),
+		Abandon:     float64(c.Abandon),
 		Watchers:    c.Watchers,
-		Join:        c.Join,
-		Withdraw:    c.Withdraw,
+		Join:        float64(c.Join),
+		Withdraw:    float64(c.Withdraw),
 		Draw:        c.Draw,
 		EntryWindow: c.EntryWindow,
 		Turns:       c.Turns,

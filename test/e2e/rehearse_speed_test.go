@@ -39,15 +39,33 @@ func TestRehearsalFailsOnlyByTheLimitsThatItIsGiven(t *testing.T) {
 	}
 
 	for flags, verdict := range map[string]string{
-		"--max-p99=1h --max-errors=0.5":  `PASSED.* [1-9][.\d]*% of requests failed, and the p99 of orderPlace was \d{3,}\.\d ms`,
-		"--max-p99=250ms":                `NO  the p99 of orderPlace(?s:.*)FAILED: too slow\.`,
-		"--max-p99=1h --max-errors=0.01": `NO  3 of \d+ requests failed(?s:.*)FAILED: too many errors\.`,
+		"--max-p99=1h --max-errors=0.5": `PASSED.* [1-9][.\d]*% of requests failed, and the p99 of orderPlace was \d{3,}\.\d ms`,
+		"--max-p99=250ms":               `NO  the p99 of orderPlace(?s:.*)FAILED: too slow\.`,
+		"--max-p99=1h --max-errors=1%":  `NO  3 of \d+ requests failed.*--max-errors is 1.00%(?s:.*)FAILED: too many errors\.`,
 	} {
 		process := shop.run(smallRehearsal(poorProxy(), append(strings.Fields(flags), quickCheckouts...)...)...)
 
 		assert.Regexp(t, verdict, process.Stdout.String())
 		assert.Equal(t, strings.Contains(verdict, "FAILED"), process.ExitCode() == 1, flags)
 	}
+}
+
+func TestRehearsalStartsThroughAProxyThatFailsAtFirst(t *testing.T) {
+	t.Parallel()
+	shop := newShop(t)
+	var answers atomic.Int64
+	proxy := shop.serve().meddle(func(response *http.Response, body string) string {
+		if answers.Add(1) <= 2 {
+			response.StatusCode = http.StatusBadGateway
+			return "Bad gateway"
+		}
+		return body
+	})
+
+	process := shop.run(smallRehearsal(proxy+"/elsewhere", append([]string{"--url", proxy}, quickCheckouts...)...)...)
+
+	assert.Zero(t, process.ExitCode(), process.Stderr.String())
+	assert.Contains(t, process.Stderr.String(), "Only the last --url counts")
 }
 
 func TestRehearsalSaysWhenItsOwnMachineStalled(t *testing.T) {

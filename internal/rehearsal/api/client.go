@@ -68,8 +68,9 @@ type Request struct {
 	// Token is empty for an anonymous visitor.
 	Token     string
 	Variables any
-	// Replica gets the first try. Each retry goes to the next.
+	// Replica gets the first try. Each retry goes to the next, unless the request is pinned.
 	Replica int
+	Pinned  bool
 	// Due is when it should have been sent, if not now. Its latency counts from then.
 	Due time.Time
 	// Once forbids a retry.

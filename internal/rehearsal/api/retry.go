@@ -74,7 +74,7 @@ func SendWithReceipt[Result any](ctx context.Context, c *Client, r Request) (res
 	if r.Due.IsZero() {
 		r.Due = time.Now()
 	}
-	for try := 1; ; try, r.Replica = try+1, r.Replica+1 {
+	for try := 1; ; try++ {
 		receipt.URL, receipt.Replica, receipt.SentAt = c.URL(r.Replica), r.Replica, time.Now()
 		seen := Try{Operation: r.Operation, Outcome: OK, Due: r.Due, SentAt: receipt.SentAt, Timed: true}
 		if result, err = post[Result](ctx, c, receipt.URL, r, &seen); err == nil {
@@ -85,7 +85,8 @@ func SendWithReceipt[Result any](ctx context.Context, c *Client, r Request) (res
 			return result, receipt, nil
 		}
 		failed, ok := errors.AsType[*Failure](err)
-		if !ok {
+		// The reason why ctx ended may be another request's failure, and then nothing was sent.
+		if !ok || errors.Is(err, context.Cause(ctx)) {
 			return result, receipt, err
 		}
 		receipt.Doubted = receipt.Doubted || failed.Code != rateLimited
@@ -97,6 +98,9 @@ func SendWithReceipt[Result any](ctx context.Context, c *Client, r Request) (res
 		}
 		if err := c.awaitRetry(ctx, try, failed.retryAfter); err != nil {
 			return result, receipt, err
+		}
+		if !r.Pinned {
+			r.Replica++
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -54,4 +55,17 @@ func TestLastingFailureIsNotRetried(t *testing.T) {
 	_, err := Send[Payload](t.Context(), failingOnce(t, http.StatusOK, "FORBIDDEN", nil), Request{Operation: PlaceOrder})
 
 	assert.EqualError(t, err, "orderPlace: No. (FORBIDDEN)")
+}
+
+func TestAnotherRequestsFailureIsNotCountedAsATry(t *testing.T) {
+	t.Parallel()
+	tries := 0
+	client := NewClient(Options{URLs: func() []string { return []string{"unused"} }, Observe: func(Try) { tries++ }}, 1)
+	ctx, abort := context.WithCancelCause(t.Context())
+	abort(&Failure{Code: "HTTP_502", temporary: true})
+
+	_, err := Send[struct{}](ctx, client, Prepare(ReadPage, nil))
+
+	assert.Equal(t, context.Cause(ctx), err)
+	assert.Zero(t, tries)
 }

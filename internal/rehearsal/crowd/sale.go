@@ -127,9 +127,14 @@ func (s *Sale) draft(ctx context.Context) error {
 	return err
 }
 
-// greet reads the server's clock. It tries once, so that a wrong address or secret is told at once.
+// greet reads one replica's clock. It tries again only if something has answered, so a wrong address or secret is told at once.
 func (s *Sale) greet(ctx context.Context, replica int) (time.Time, error) {
-	now, err := api.Send[time.Time](ctx, s.client, api.Request{Operation: api.ReadClock, Token: s.adminToken, Replica: replica, Once: true})
+	request := api.Request{Operation: api.ReadClock, Token: s.adminToken, Replica: replica, Once: true}
+	now, err := api.Send[time.Time](ctx, s.client, request)
+	if failed, _ := errors.AsType[*api.Failure](err); api.Unanswered(err) && failed.Code != api.NoAnswer {
+		request.Once, request.Pinned = false, true
+		now, err = api.Send[time.Time](ctx, s.client, request)
+	}
 	switch failed, ok := errors.AsType[*api.Failure](err); {
 	case !ok:
 		return now, err
