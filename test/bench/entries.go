@@ -39,8 +39,11 @@ func measureEntries(ctx context.Context, l *lab) error {
 		if err != nil {
 			return err
 		}
+		if err := measureLargeDraw(ctx, l, buyers, growth*count); err != nil {
+			return err
+		}
 	}
-	return measureLargeDraw(ctx, l, buyers, growth*count)
+	return nil
 }
 
 func (s *stage) measureJoining(ctx context.Context, buyers *tokens, count int) error {

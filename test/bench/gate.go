@@ -77,7 +77,12 @@ func measureGate(ctx context.Context, l *lab) error {
 				return err
 			}
 		}
-		return errors.Join(f.grow(ctx, usualSize, 1), f.grow(ctx, tenTimes, growth))
+		for range l.rounds {
+			if err := errors.Join(f.grow(ctx, usualSize, 1), f.grow(ctx, tenTimes, growth)); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 

@@ -1,27 +1,24 @@
 package main
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 const growth = 10
 
-// measureGrowth does ten times the work. The usual size is measured just before it and, given more
-// than one round, just after it, so that the ratio does not hang on how the machine's speed drifts.
+// measureGrowth does the usual work and ten times as much, by turns.
 func measureGrowth(ctx context.Context, l *lab) error {
 	buyers := signTokens(l.firstRefused() + growth*l.size(refusals))
 	for _, measure := range []func(context.Context, *tokens, string, int) error{l.growOrders, l.growRefusals} {
-		for _, size := range growthSizes[:min(1+l.rounds, len(growthSizes))] {
-			if err := measure(ctx, buyers, size.series, size.factor); err != nil {
+		for range l.rounds {
+			if err := errors.Join(measure(ctx, buyers, usualSize, 1), measure(ctx, buyers, tenTimes, growth)); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
 }
-
-var growthSizes = []struct {
-	series string
-	factor int
-}{{usualSize, 1}, {tenTimes, growth}, {usualSize, 1}}
 
 func (l *lab) growOrders(ctx context.Context, buyers *tokens, series string, factor int) error {
 	count := factor * l.size(winners)

@@ -15,8 +15,17 @@ const (
 	rehearsalBuyers, rehearsalStock = 200_000, 500
 )
 
-// measureRehearsal runs `doorbuster rehearse` once, since that takes most of a minute.
 func measureRehearsal(ctx context.Context, l *lab) error {
+	for range l.rounds {
+		if err := l.rehearse(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rehearse runs `doorbuster rehearse` against a new server.
+func (l *lab) rehearse(ctx context.Context) error {
 	return l.onStage(ctx, doorbuster, 1, func(s *stage) error {
 		// The server must be this stage's own, because its CPU time is read when it has ended.
 		if err := s.replace(ctx, l.doorbuster, nil); err != nil {
