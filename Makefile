@@ -16,6 +16,9 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache$(CURDIR)
 STRIPE_MOCK_VERSION := 0.203.0
 STRIPE_MOCK := bin/stripe-mock-$(STRIPE_MOCK_VERSION)
 
+# The linter runs all of vet's checks, where go test would run a few of them again on every dependency.
+GO_TEST := STRIPE_MOCK="$(CURDIR)/$(STRIPE_MOCK)" go test -vet=off
+
 # On macOS the browser is not on PATH.
 ifeq ($(shell uname),Darwin)
 export CHROMIUM ?= /Applications/Google Chrome.app/Contents/MacOS/Google Chrome
@@ -42,22 +45,24 @@ build: $(WEB_BUILT) ## Build bin/doorbuster, with the web pages inside
 .PHONY: test
 test: test-programs build ## Set everything up and run the Go and browser tests
 	@git cat-file -e '$(RELEASE)^{commit}' 2>/dev/null || echo "Upgrades are not tested: this clone lacks the released commit, $(RELEASE)."
-	STRIPE_MOCK="$(CURDIR)/$(STRIPE_MOCK)" go test ./...
+	$(GO_TEST) ./...
 	npm --prefix web test
 
-# Several tests build the server. Without the first build, each would compile it all at the same time.
-.PHONY: race
-race: test-programs $(WEB_BUILT) ## Run the Go tests, and the servers that they start, under the race detector
+.PHONY: race race-build
+race: test-programs race-build ## Run the Go tests, and the servers that they start, under the race detector
+	$(GO_TEST) -race ./...
+
+# Several tests build the server. Without this, each would compile it all at the same time.
+race-build: $(WEB_BUILT)
 	@scripts/install-missing cc
 	go build -race ./...
-	STRIPE_MOCK="$(CURDIR)/$(STRIPE_MOCK)" go test -race ./...
 
 .PHONY: fuzz
 fuzz: dev-programs ## Run each fuzz target for FUZZTIME (10s unless set)
 	scripts/fuzz $(or $(FUZZTIME),10s)
 
 .PHONY: bench
-bench: dev-programs build ## Measure the binary beside its baselines (about 13 minutes)
+bench: dev-programs build ## Measure the binary beside its baselines (about 18 minutes)
 	go run ./test/bench --binary bin/doorbuster $(BENCH_FLAGS)
 
 .PHONY: chaos
