@@ -10,10 +10,10 @@ import (
 )
 
 // prepared gives a query of bun's the parameters $1, $2 and so on, so that a connection parses and plans it only
-// once. It is for the statements that every order passes through, where planning took longer than running.
+// once. It is for the statements that every order, payment or entry passes through, where planning took longer than running.
 //
 // Such a statement names its columns, since a migration may add one. And its plan must not depend on the
-// size of a table, since it is kept while the table grows.
+// size of a table, since it is kept while the table grows: one that reads a large table runs under changeSettings.
 func prepared(tx bun.Tx, args ...any) bun.IConn { return withArgs{tx.Tx, args} }
 
 type withArgs struct {
