@@ -80,8 +80,7 @@ func entrySource(reader *lists.Reader) live.Source[sale.EntryKey, *sale.Entry] {
 		// A notice names a sale, and any of its entries may have moved.
 		Group: func(key sale.EntryKey) sale.EntryKey { return sale.EntryKey{SaleID: key.SaleID} },
 		Pause: func(read, _ int) time.Duration {
-			entries := time.Duration(read)
-			return max(leastPause, min(entries*pausePerFirstEntry, positionPause), entries*pausePerEntry)
+			return max(leastPause, min(time.Duration(read)*pausePerFirstEntry, positionPause), time.Duration(read)*pausePerEntry)
 		},
 	}
 }
