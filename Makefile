@@ -43,9 +43,9 @@ build: $(WEB_BUILT) ## Build bin/doorbuster, with the web pages inside
 	go build -ldflags "-X main.version=$(VERSION)" -o bin/doorbuster ./cmd/doorbuster
 
 .PHONY: test
-test: test-programs build ## Set everything up and run the Go and browser tests
+test: test-programs build $(if $(RACE),race-build) ## Set everything up and run the Go and browser tests (RACE=1 adds the race detector)
 	@git cat-file -e '$(RELEASE)^{commit}' 2>/dev/null || echo "Upgrades are not tested: this clone lacks the released commit, $(RELEASE)."
-	$(GO_TEST) ./...
+	$(GO_TEST) $(if $(RACE),-race) ./...
 	npm --prefix web test
 
 .PHONY: race race-build
