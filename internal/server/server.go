@@ -87,14 +87,22 @@ func (s *Server) routes() http.Handler {
 	handle := func(pattern string, handler http.Handler) { routes.Handle(pattern, s.keepingOpen(handler)) }
 	handle("/healthz", http.HandlerFunc(serveAlive))
 	handle("/readyz", http.HandlerFunc(s.serveReady))
-	if s.operations != nil {
-		routes.Handle("/graphql", s.origins.withCORS(http.HandlerFunc(s.serveGraphQL)))
-		handle("/", web.Handler(s.config.SignIn))
-		for pattern, handler := range s.config.Routes {
-			handle(pattern, handler)
-		}
+	if s.operations == nil {
+		return routes
 	}
-	return routes
+	api := s.origins.withCORS(http.HandlerFunc(s.serveGraphQL))
+	handle("/", web.Handler(s.config.SignIn))
+	for pattern, handler := range s.config.Routes {
+		handle(pattern, handler)
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Matching patterns would add a fiftieth to the cost of a refusal.
+		if r.URL.Path == "/graphql" {
+			api.ServeHTTP(w, r)
+		} else {
+			routes.ServeHTTP(w, r)
+		}
+	})
 }
 
 // Serve serves until ctx ends. It then drains: requests in flight finish, and streams are told to reconnect.
