@@ -62,7 +62,7 @@ fuzz: dev-programs ## Run each fuzz target for FUZZTIME (10s unless set)
 	scripts/fuzz $(or $(FUZZTIME),10s)
 
 .PHONY: bench
-bench: dev-programs build ## Measure the binary beside its baselines (about 18 minutes)
+bench: dev-programs build ## Measure the binary beside its baselines (about 20 minutes)
 	go run ./test/bench --binary bin/doorbuster $(BENCH_FLAGS)
 
 .PHONY: chaos
