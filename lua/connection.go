@@ -47,25 +47,36 @@ var (
 
 // Check reports whether the URL can be used.
 func (c Connection) Check() error {
-	client, err := c.client()
+	client, err := newClient(c)
 	if err != nil {
 		return err
 	}
 	return client.Close()
 }
 
-func (c Connection) client() (redis.UniversalClient, error) {
+// scriptClient is all of a client that a field or a method's signature may name. Given the whole type, Go compiles
+// wrappers for its hundreds of commands into every package that imports this one, at seconds for each.
+type scriptClient interface {
+	redis.Scripter
+	PoolStats() *redis.PoolStats
+	Close() error
+}
+
+// clientOf gives the whole client, for commands other than scripts.
+func clientOf(g *Gates) redis.UniversalClient { return g.redis.(redis.UniversalClient) }
+
+func newClient(c Connection) (redis.UniversalClient, error) {
 	switch c.Mode {
 	case Sentinel:
-		return c.sentinelClient()
+		return sentinelClient(c)
 	case Cluster:
-		return c.clusterClient()
+		return clusterClient(c)
 	default:
-		return c.standaloneClient()
+		return standaloneClient(c)
 	}
 }
 
-func (c Connection) standaloneClient() (redis.UniversalClient, error) {
+func standaloneClient(c Connection) (redis.UniversalClient, error) {
 	o, err := redis.ParseURL(c.URL)
 	if err != nil {
 		return nil, errStandaloneURL
@@ -75,7 +86,7 @@ func (c Connection) standaloneClient() (redis.UniversalClient, error) {
 	return redis.NewClient(o), nil
 }
 
-func (c Connection) sentinelClient() (redis.UniversalClient, error) {
+func sentinelClient(c Connection) (redis.UniversalClient, error) {
 	o, err := redis.ParseFailoverURL(c.URL)
 	if err != nil || o.MasterName == "" {
 		return nil, errSentinelURL
@@ -87,7 +98,7 @@ func (c Connection) sentinelClient() (redis.UniversalClient, error) {
 	return redis.NewFailoverClient(o), nil
 }
 
-func (c Connection) clusterClient() (redis.UniversalClient, error) {
+func clusterClient(c Connection) (redis.UniversalClient, error) {
 	o, err := redis.ParseClusterURL(c.URL)
 	if err != nil {
 		return nil, errClusterURL

@@ -27,7 +27,7 @@ func (g *Gates) EraseBuyer(ctx context.Context, saleID uuid.UUID, erasure sale.E
 // ForgetAttempts drops the buyer from the sales' rate counters and logs of winners, and gives those of the sales whose gates still name them.
 func (g *Gates) ForgetAttempts(ctx context.Context, saleIDs []uuid.UUID, buyerID string, rate Rate) (stillNamed []uuid.UUID, _ error) {
 	for some := range slices.Chunk(saleIDs, salesPerPipeline) {
-		pipeline, named := g.redis.Pipeline(), make([]*redis.BoolCmd, len(some))
+		pipeline, named := clientOf(g).Pipeline(), make([]*redis.BoolCmd, len(some))
 		for i, saleID := range some {
 			keys := g.keys.sale(saleID)
 			// The newer hash comes first, since it may become the older between the two commands.

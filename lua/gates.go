@@ -54,7 +54,7 @@ func script(names ...string) *redis.Script {
 
 // Gates is one process's access to the gates of an installation.
 type Gates struct {
-	redis     redis.UniversalClient
+	redis     scriptClient
 	keys      keyspace
 	processID string
 	// claimSerial numbers this process's batches of attempts.
@@ -65,7 +65,7 @@ type Gates struct {
 
 // Open connects to Redis, checks that its user may do all that a sale needs, and reads its clock.
 func Open(ctx context.Context, connection Connection, installationID string) (*Gates, error) {
-	client, err := connection.client()
+	client, err := newClient(connection)
 	if err != nil {
 		return nil, err
 	}

@@ -167,16 +167,16 @@ func TestRateWindowOutlivesTheHashThatItBeganIn(t *testing.T) {
 
 	for _, want := range []Outcome{SoldOut, SoldOut, RateLimited} {
 		assert.Equal(t, []Outcome{want}, g.outcomes(batch))
-		require.NoError(t, g.redis.HIncrBy(t.Context(), newer, "", -time.Hour.Milliseconds()).Err())
+		require.NoError(t, clientOf(g.Gates).HIncrBy(t.Context(), newer, "", -time.Hour.Milliseconds()).Err())
 	}
-	assert.Positive(t, g.redis.TTL(t.Context(), newer).Val())
+	assert.Positive(t, clientOf(g.Gates).TTL(t.Context(), newer).Val())
 }
 
 func TestGateWithAnyPartLostIsMissing(t *testing.T) {
 	t.Parallel()
 	for part := range 4 {
 		g := newLoaded(t, 1)
-		require.NoError(t, g.redis.Del(t.Context(), g.keys.sale(g.sale.ID).gate()[part]).Err())
+		require.NoError(t, clientOf(g.Gates).Del(t.Context(), g.keys.sale(g.sale.ID).gate()[part]).Err())
 		attempt := g.attempt("a", "1", 1)
 		_, _, err := g.Claim(t.Context(), g.batch(attempt))
 		assert.ErrorIs(t, err, ErrMissing)
@@ -244,7 +244,7 @@ func TestOnlyTheLocksOwnerLoads(t *testing.T) {
 	_, err = g.BeginLoad(ctx, g.sale.ID, generation)
 	assert.ErrorIs(t, err, ErrLoadBusy)
 
-	require.NoError(t, g.redis.Del(ctx, g.keys.sale(g.sale.ID).lock()).Err())
+	require.NoError(t, clientOf(g.Gates).Del(ctx, g.keys.sale(g.sale.ID).lock()).Err())
 	successor, err := g.BeginLoad(ctx, g.sale.ID, generation)
 	require.NoError(t, err)
 	assert.ErrorIs(t, slow.Finish(ctx, g.sale), ErrLoadLost)

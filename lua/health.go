@@ -38,7 +38,7 @@ type ServerInfo struct {
 
 // ServerInfo reads INFO, which hosted servers allow where they forbid CONFIG. In a cluster it asks one primary.
 func (g *Gates) ServerInfo(ctx context.Context) (_ ServerInfo, err error) {
-	server := g.redis
+	server := clientOf(g)
 	if cluster, ok := server.(*redis.ClusterClient); ok {
 		server, err = cluster.MasterForKey(ctx, g.keys.probe())
 	}

@@ -68,7 +68,7 @@ type Inspection struct {
 func (g *Gates) InspectAll(ctx context.Context, saleIDs []uuid.UUID, maxClaims int) map[uuid.UUID]Inspection {
 	found := make(map[uuid.UUID]Inspection, len(saleIDs))
 	for ids := range slices.Chunk(saleIDs, gatesPerTrip) {
-		pipeline, replies := g.redis.Pipeline(), make([]*redis.Cmd, len(ids))
+		pipeline, replies := clientOf(g).Pipeline(), make([]*redis.Cmd, len(ids))
 		for i, id := range ids {
 			replies[i] = inspectScript.EvalSha(ctx, pipeline, g.keys.sale(id).gate(), maxClaims)
 		}
@@ -165,7 +165,7 @@ func (g *Gates) WonOrders(ctx context.Context, saleID uuid.UUID) (map[string]int
 func (g *Gates) scanCounts(ctx context.Context, key string) (map[string]int, error) {
 	counts := map[string]int{}
 	for cursor := uint64(0); ; {
-		flat, next, err := g.redis.HScan(ctx, key, cursor, "", scanPage).Result()
+		flat, next, err := clientOf(g).HScan(ctx, key, cursor, "", scanPage).Result()
 		for pair := range slices.Chunk(flat, 2) {
 			counts[pair[0]], _ = strconv.Atoi(pair[1])
 		}

@@ -122,12 +122,12 @@ func TestCursorThatWasRolledBackLeadsNowhere(t *testing.T) {
 	g.win("a")
 	keys, dumps := g.keys.sale(g.sale.ID), map[string]string{}
 	for _, key := range keys.gate(keys.winners()) {
-		dumps[key] = g.redis.Dump(t.Context(), key).Val()
+		dumps[key] = clientOf(g.Gates).Dump(t.Context(), key).Val()
 	}
 	g.win("undone")
 	_, cursor := g.winnersAfter(NoWinners)
 	for key, dump := range dumps {
-		require.NoError(t, g.redis.RestoreReplace(t.Context(), key, time.Hour, dump).Err())
+		require.NoError(t, clientOf(g.Gates).RestoreReplace(t.Context(), key, time.Hour, dump).Err())
 	}
 
 	for _, buyerID := range []string{"in its place", "after it"} {
@@ -142,7 +142,7 @@ func TestWinnerWhomTheLogLacksCutsOffEveryCursor(t *testing.T) {
 	g.win("a")
 	_, cursor := g.winnersAfter(NoWinners)
 	unlogged := g.attempt("through an older release", "1", 1).Request
-	require.NoError(t, g.redis.HSet(t.Context(), g.keys.sale(g.sale.ID).orders(), unlogged.OrderID.String(), 1).Err())
+	require.NoError(t, clientOf(g.Gates).HSet(t.Context(), g.keys.sale(g.sale.ID).orders(), unlogged.OrderID.String(), 1).Err())
 	g.win("b")
 
 	g.assertCutOff(cursor)

@@ -41,7 +41,7 @@ func parseNotice(text string) (notice Notice) {
 // Listen passes on notices until ctx ends or the link fails. It calls subscribed once notices flow;
 // any that were published before then are lost.
 func (g *Gates) Listen(ctx context.Context, subscribed func(), notify func(Notice)) error {
-	link := g.redis.Subscribe(ctx, g.keys.channel())
+	link := clientOf(g).Subscribe(ctx, g.keys.channel())
 	defer func() { _ = link.Close() }()
 	defer context.AfterFunc(ctx, func() { _ = link.Close() })()
 
@@ -70,7 +70,7 @@ func (g *Gates) Listen(ctx context.Context, subscribed func(), notify func(Notic
 
 // CatalogStamp changes whenever RestampCatalog is called. It is empty if Redis has none.
 func (g *Gates) CatalogStamp(ctx context.Context) (string, error) {
-	stamp, err := g.redis.Get(ctx, g.keys.catalogStamp()).Result()
+	stamp, err := clientOf(g).Get(ctx, g.keys.catalogStamp()).Result()
 	if errors.Is(err, redis.Nil) {
 		return "", nil
 	}
@@ -79,5 +79,5 @@ func (g *Gates) CatalogStamp(ctx context.Context) (string, error) {
 
 // RestampCatalog tells every process that what it has cached about sales and products is outdated.
 func (g *Gates) RestampCatalog(ctx context.Context) error {
-	return failed("restamp the catalog", g.redis.Set(ctx, g.keys.catalogStamp(), rand.Text(), 0).Err())
+	return failed("restamp the catalog", clientOf(g).Set(ctx, g.keys.catalogStamp(), rand.Text(), 0).Err())
 }

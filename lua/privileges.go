@@ -42,7 +42,7 @@ func (g *Gates) checkPrivileges(ctx context.Context) error {
 		}
 	}
 
-	calls := g.redis.Pipeline()
+	calls := clientOf(g).Pipeline()
 	for _, command := range saleCommands {
 		var args []any
 		for word := range strings.FieldsSeq(command) {
@@ -56,7 +56,7 @@ func (g *Gates) checkPrivileges(ctx context.Context) error {
 		note(answer.Name(), answer.Err())
 	}
 
-	link := g.redis.Subscribe(ctx, g.keys.channel())
+	link := clientOf(g).Subscribe(ctx, g.keys.channel())
 	defer func() { _ = link.Close() }()
 	_, err := link.ReceiveTimeout(ctx, replyTimeout)
 	note("subscribe", err)

@@ -53,7 +53,7 @@ func (g *Gates) AddToPulse(ctx context.Context, saleID uuid.UUID, second int64, 
 // Pulse reads a sale's beats from a Unix second on, and the last one before it, oldest first.
 func (g *Gates) Pulse(ctx context.Context, saleID uuid.UUID, from int64) ([]Beat, error) {
 	key, start := g.keys.sale(saleID).pulse(), strconv.FormatInt(from, 10)
-	reads := g.redis.Pipeline()
+	reads := clientOf(g).Pipeline()
 	before := reads.ZRangeArgs(ctx, redis.ZRangeArgs{Key: key, ByScore: true, Rev: true, Start: "(" + start, Stop: "-inf", Count: 1})
 	since := reads.ZRangeArgs(ctx, redis.ZRangeArgs{Key: key, ByScore: true, Start: start, Stop: "+inf"})
 	if _, err := reads.Exec(ctx); err != nil {

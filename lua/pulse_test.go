@@ -41,6 +41,6 @@ func TestPulseCountsNothingTwiceAndKeepsAnHour(t *testing.T) {
 	assert.Equal(t, []Beat{beats[2], {Second: start + 2*PulseSeconds, Stock: beats[2].Stock}}, read(0))
 	keys := g.keys.sale(g.sale.ID)
 	for _, key := range []string{keys.pulse(), keys.pulseSerial(g.processID)} {
-		assert.Positive(t, g.redis.TTL(t.Context(), key).Val(), key)
+		assert.Positive(t, clientOf(g.Gates).TTL(t.Context(), key).Val(), key)
 	}
 }

@@ -40,7 +40,7 @@ func (g *Gates) RaiseSerials(ctx context.Context, saleID uuid.UUID, to Serials) 
 
 // Serials gives those that a gate has heard of, or ErrMissing.
 func (g *Gates) Serials(ctx context.Context, saleID uuid.UUID) (Serials, error) {
-	values, err := g.redis.HMGet(ctx, g.keys.sale(saleID).state(), "generation", "members_serial", "blocks_serial").Result()
+	values, err := clientOf(g).HMGet(ctx, g.keys.sale(saleID).state(), "generation", "members_serial", "blocks_serial").Result()
 	if err == nil && values[0] == nil {
 		err = ErrMissing
 	}

@@ -18,7 +18,7 @@ type SeriesLimit struct {
 
 // UnitsOf reads what each of some buyers has in a sale's claims, holds and paid orders.
 func (g *Gates) UnitsOf(ctx context.Context, saleID uuid.UUID, buyerIDs []string) ([]int, error) {
-	keys, trip := g.keys.sale(saleID), g.redis.Pipeline()
+	keys, trip := g.keys.sale(saleID), clientOf(g).Pipeline()
 	// Only a gate that is loaded in full has a generation, and a hash without its empty field has been lost.
 	generation := trip.HGet(ctx, keys.state(), "generation")
 	counts := trip.HMGet(ctx, keys.buyers(), append([]string{""}, buyerIDs...)...)

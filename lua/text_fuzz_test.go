@@ -41,7 +41,7 @@ func FuzzClaimTextIsReadAlikeByGoAndLua(f *testing.F) {
 		require.NoError(t, err)
 		assert.Equal(t, Verdict{Outcome: Replay, Claim: &claim}, replayed)
 
-		inLua, err := gates.redis.Eval(t.Context(), parseInLua, nil, claimText(claim)).Slice()
+		inLua, err := clientOf(gates).Eval(t.Context(), parseInLua, nil, claimText(claim)).Slice()
 		require.NoError(t, err)
 		assert.Equal(t, []any{strconv.Itoa(claim.ItemNo), int64(claim.Quantity), buyer}, inLua)
 	})
