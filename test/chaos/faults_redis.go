@@ -26,9 +26,7 @@ func (r *round) flushRedis(ctx context.Context) error {
 	return r.withPostgres(ctx, func(ctx context.Context, conn *pgx.Conn) error {
 		return until(ctx, "the lost claims' units to be sold again", func() (bool, error) {
 			r.rush.hurry()
-			var left int
-			err := conn.QueryRow(ctx, `SELECT (SELECT sum(total) FROM sale_items WHERE sale_id = $1) - (SELECT sum(quantity)
-				FROM orders WHERE sale_id = $1 AND status IN ('QUEUED', 'PENDING_PAYMENT', 'PAID'))`, r.sale.ID).Scan(&left)
+			left, err := r.unitsLeft(ctx, conn)
 			return left < leastStranded/2, err
 		})
 	})

@@ -32,6 +32,10 @@ func (r *round) strandClaims(ctx context.Context, replica int) (release func(), 
 	r.editing.Lock()
 	defer r.editing.Unlock()
 	for deadline := time.Now().Add(r.patience); ; {
+		// A win shows that the replica has read the last edit, and has got over the last try.
+		if _, err := r.awaitWins(ctx, time.Now()); err != nil {
+			return nil, err
+		}
 		if _, err := r.awaitRush(ctx); err != nil {
 			return nil, err
 		}
@@ -47,9 +51,6 @@ func (r *round) strandClaims(ctx context.Context, replica int) (release func(), 
 			return nil, fmt.Errorf("strand claims: %w", err)
 		}
 		r.notef("a try stranded too few claims")
-		if _, err := r.awaitWins(ctx, time.Now()); err != nil {
-			return nil, err
-		}
 	}
 }
 
@@ -66,7 +67,12 @@ func (r *round) awaitStranded(ctx context.Context, conn *pgx.Conn, replica int) 
 		if len(slices.DeleteFunc(before, func(id string) bool { return !slices.Contains(missing, id) })) >= leastStranded {
 			return nil
 		}
-		if before = missing; len(missing) < leastStranded {
+		left, err := r.unitsLeft(ctx, conn)
+		if err != nil {
+			return err
+		}
+		// Units that piled up would outlast the crowd, and the sale would never be about to sell out again.
+		if before = missing; len(missing) < leastStranded && left < strandingUnits {
 			_ = r.sale.AddStock(ctx, replica+1, rand.IntN(len(skus)), strandingUnits) // The next look shows whether it worked.
 		}
 		if !pause(ctx, lookEvery) {
@@ -81,4 +87,11 @@ func (r *round) claimsNotStored(ctx context.Context, conn *pgx.Conn) ([]string, 
 	claims := slices.DeleteFunc(gate.client.HKeys(ctx, gate.gateKey(ctx, r.sale.ID, "claims")).Val(), func(id string) bool { return id == "" })
 	rows, _ := conn.Query(ctx, "SELECT id::text FROM unnest($1::uuid[]) AS claims (id) WHERE NOT EXISTS (SELECT FROM orders WHERE orders.id = claims.id)", claims)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
+}
+
+// unitsLeft is what Postgres has no order for.
+func (r *round) unitsLeft(ctx context.Context, conn *pgx.Conn) (left int, err error) {
+	err = conn.QueryRow(ctx, `SELECT (SELECT sum(total) FROM sale_items WHERE sale_id = $1) - (SELECT sum(quantity)
+		FROM orders WHERE sale_id = $1 AND status IN ('QUEUED', 'PENDING_PAYMENT', 'PAID'))`, r.sale.ID).Scan(&left)
+	return left, err
 }
