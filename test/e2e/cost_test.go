@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"net/url"
 	"testing"
 
 	"github.com/google/uuid"
@@ -15,13 +14,9 @@ func TestRefusalsAndPageReadsCostPostgresNothing(t *testing.T) {
 	t.Parallel()
 	const visits = 200
 	shop := newShop(t)
-	database, err := url.Parse(shop.env["DATABASE_URL"])
-	require.NoError(t, err)
-	relay, err := harness.StartRelay(t.Context(), database.Host)
-	require.NoError(t, err)
-	database.Host = relay.Address()
-
-	api := shop.serve(apiOnly, harness.Env{"DATABASE_URL": database.String()})
+	api, relay := shop.serveThroughRelay()
+	// A replica polls Postgres with or without visitors, and a slow machine gives it longer to. This one gets none.
+	_, unvisited := shop.serveThroughRelay()
 	admin, ann, bob := api.admin(), api.buyer("ann"), api.buyer("bob")
 	soldOut, draft, paused := admin.publish(offer{units: 1}), admin.draft(offer{units: 1}), admin.publish(offer{units: 1})
 	admin.do(harness.SalePause, vars{"id": paused.ID})
@@ -29,11 +24,11 @@ func TestRefusalsAndPageReadsCostPostgresNothing(t *testing.T) {
 
 	// One visit at a time, so that batching cannot hide a query per visitor.
 	cost := func(visit func()) int {
-		before := relay.Requests()
+		before := relay.Requests() - unvisited.Requests()
 		for range visits {
 			visit()
 		}
-		return relay.Requests() - before
+		return relay.Requests() - unvisited.Requests() - before
 	}
 	refused := func(buyer caller, sale harness.Sale, want string) func() {
 		return func() { require.Equal(t, want, buyer.place(attempt(sale, 1)).Refusal()) }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -212,12 +211,7 @@ func TestScrapeAnswersWithWhatItCanDuringAnOutage(t *testing.T) {
 	t.Parallel()
 	redis := stacktest.OwnRedis(t)
 	shop := newShop(t, withOps, harness.Env{"REDIS_URL": redis.URL()})
-	database, err := url.Parse(shop.env["DATABASE_URL"])
-	require.NoError(t, err)
-	postgres, err := harness.StartRelay(t.Context(), database.Host)
-	require.NoError(t, err)
-	database.Host = postgres.Address()
-	api := shop.serve(apiOnly, harness.Env{"DATABASE_URL": database.String()})
+	api, postgres := shop.serveThroughRelay()
 	sale := api.admin().publish(offer{units: 2})
 	available := fmt.Sprintf("stock_units{item=0,rehearsal=false,sale_id=%s,state=available}", sale.ID)
 	const queued = "queued_orders{rehearsal=false}"

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"crypto/rand"
-	"net/url"
 	"slices"
 	"testing"
 
@@ -26,6 +25,14 @@ func (r *replica) have(buyer string, sale harness.Sale) harness.Order {
 func (c caller) assertAtLimit(sale harness.Sale, quantity int) {
 	c.t.Helper()
 	assert.Equal(c.t, "LIMIT_REACHED", c.place(attempt(sale, quantity)).Refusal())
+}
+
+// awaitSeriesUsedUp is for after a sale's units had to be read anew. A replica leaves out a sale that is slow to read.
+func (c caller) awaitSeriesUsedUp(sale harness.Sale) {
+	c.t.Helper()
+	await(c.t, 0, func() int {
+		return call[struct{ SeriesUnitsLeft int }](c, `query($id: ID!) { access(saleId: $id) { seriesUnitsLeft } }`, vars{"id": sale.ID}).SeriesUnitsLeft
+	})
 }
 
 func (c caller) assertGetsHold(sale harness.Sale) harness.Order {
@@ -274,12 +281,8 @@ func (s *shop) gateKey(sale harness.Sale, name string) string {
 func TestSeriesOutlastsAFlushAndAnErasureAndRefusesWithoutPostgres(t *testing.T) {
 	t.Parallel()
 	shop := newShop(t, harness.Env{"REDIS_URL": stacktest.OwnRedis(t).URL()})
-	database, err := url.Parse(shop.env["DATABASE_URL"])
-	require.NoError(t, err)
-	relay, err := harness.StartRelay(t.Context(), database.Host)
-	require.NoError(t, err)
-	database.Host = relay.Address()
-	here, there := shop.serve(), shop.serve(apiOnly, harness.Env{"DATABASE_URL": database.String()})
+	here := shop.serve()
+	there, relay := shop.serveThroughRelay()
 	admin, terms := here.admin(), offer{units: 5, also: series("Runner", 1)}
 	retired, open, today := admin.publish(terms), admin.publish(terms), admin.publish(terms)
 	here.have("old", retired)
@@ -291,13 +294,15 @@ func TestSeriesOutlastsAFlushAndAnErasureAndRefusesWithoutPostgres(t *testing.T)
 	require.Empty(t, admin.erase(erasedID).UserErrors)
 	assert.Empty(t, shop.placesWithErasedID())
 	atLimit := []string{"old", "new", erasedID}
-	for _, buyer := range atLimit {
-		there.buyer(buyer).assertAtLimit(today, 1)
+	assertAllAtLimit := func() {
+		for _, buyer := range atLimit {
+			there.buyer(buyer).awaitSeriesUsedUp(today)
+			there.buyer(buyer).assertAtLimit(today, 1)
+		}
 	}
+	assertAllAtLimit()
 	require.NoError(t, shop.redis().FlushAll(t.Context()).Err())
-	for _, buyer := range atLimit {
-		there.buyer(buyer).assertAtLimit(today, 1)
-	}
+	assertAllAtLimit()
 	there.buyer(erasedID).assertAtLimit(open, 1)
 
 	release := relay.Hold()

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -93,6 +94,17 @@ func (s *shop) serve(settings ...harness.Env) *replica {
 	require.NoError(s.t, err)
 	supervise(s.t, server.Process)
 	return &replica{Server: server, t: s.t}
+}
+
+// serveThroughRelay starts an API replica that reaches Postgres through a relay of its own.
+func (s *shop) serveThroughRelay() (*replica, *harness.Relay) {
+	s.t.Helper()
+	database, err := url.Parse(s.env["DATABASE_URL"])
+	require.NoError(s.t, err)
+	relay, err := harness.StartRelay(s.t.Context(), database.Host)
+	require.NoError(s.t, err)
+	database.Host = relay.Address()
+	return s.serve(apiOnly, harness.Env{"DATABASE_URL": database.String()}), relay
 }
 
 // supervise ends a process with the test, which fails if the process has

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"encoding/csv"
-	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -55,13 +54,8 @@ func (c caller) histories(filter vars) (stories [][]string) {
 func TestSupportFindsAnOrderAndReadsItsHistory(t *testing.T) {
 	t.Parallel()
 	shop := newShop(t)
-	database, err := url.Parse(shop.env["DATABASE_URL"])
-	require.NoError(t, err)
-	relay, err := harness.StartRelay(t.Context(), database.Host)
-	require.NoError(t, err)
-	database.Host = relay.Address()
 	// With no worker, orders stay queued, and little else talks to Postgres.
-	api := shop.serve(apiOnly, harness.Env{"DATABASE_URL": database.String()})
+	api, relay := shop.serveThroughRelay()
 	admin, support, ann := api.admin(), api.support(), api.buyer("ann")
 	const crowd = 200
 	sale := admin.publish(offer{units: crowd + 1})
