@@ -55,7 +55,7 @@ race: test-programs race-build ## Run the Go tests, and the servers that they st
 # Several tests build the server. Without this, each would compile it all at the same time.
 race-build: $(WEB_BUILT)
 	@scripts/install-missing cc
-	go build -race ./...
+	go build -race ./internal/app/...
 
 .PHONY: fuzz
 fuzz: dev-programs ## Run each fuzz target for FUZZTIME (10s unless set)
@@ -76,8 +76,9 @@ dist: $(WEB_BUILT) ## Build release archives, the client's tarball and their che
 .PHONY: lint lint-go lint-web
 lint: lint-go lint-web alerts ## Check style, types, the layout's import rules and the alerts
 
+# Left to itself, the linter spends a third of its time collecting garbage.
 lint-go: $(GOLANGCI_LINT)
-	$(GOLANGCI_LINT) run
+	GOGC=400 GOMEMLIMIT=3GiB $(GOLANGCI_LINT) run
 
 lint-web: $(WEB_INSTALLED)
 	npm --prefix web run lint

@@ -47,7 +47,8 @@ var buildRelease = sync.OnceValues(func() (harness.Binary, error) {
 		go mod edit -replace "github.com/riverqueue/apiframe=$PWD/third_party/apiframe" "$2/go.mod"`, "sh", source, dir); err != nil {
 		return "", err
 	}
-	return harness.BuildFrom(context.Background(), source, dir, "./cmd/doorbuster", "-buildvcs=false", "-modfile", filepath.Join(dir, "go.mod"))
+	// It is built as shops run it: no change here could mend a race in it.
+	return harness.BuildFrom(context.Background(), source, dir, "./cmd/doorbuster", "-race=false", "-buildvcs=false", "-modfile", filepath.Join(dir, "go.mod"))
 })
 
 // releaseSource unpacks the release at the same path every time, because Go's build cache is keyed by path.

@@ -38,10 +38,7 @@ func BuildPackage(ctx context.Context, dir, importPath string, flags ...string) 
 // BuildFrom is BuildPackage for the module that holds the folder source.
 func BuildFrom(ctx context.Context, source, dir, importPath string, flags ...string) (Binary, error) {
 	path := filepath.Join(dir, filepath.Base(importPath))
-	args := append([]string{"build", "-C", source, "-ldflags=-s", "-o", path}, flags...)
-	if hasRaceDetector() {
-		args = append(args, "-race")
-	}
+	args := append([]string{"build", "-C", source, "-ldflags=-s", "-o", path, fmt.Sprint("-race=", hasRaceDetector())}, flags...)
 	if output, err := exec.CommandContext(ctx, "go", append(args, importPath)...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, output)
 	}
