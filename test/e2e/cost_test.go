@@ -12,7 +12,8 @@ import (
 
 func TestRefusalsAndPageReadsCostPostgresNothing(t *testing.T) {
 	t.Parallel()
-	const visits = 200
+	// Two replicas do not poll or refresh their caches in step, so a cost can be off by a few requests either way.
+	const visits, noise = 200, 50
 	shop := newShop(t)
 	api, relay := shop.serveThroughRelay()
 	// A replica polls Postgres with or without visitors, and a slow machine gives it longer to. This one gets none.
@@ -33,7 +34,7 @@ func TestRefusalsAndPageReadsCostPostgresNothing(t *testing.T) {
 	refused := func(buyer caller, sale harness.Sale, want string) func() {
 		return func() { require.Equal(t, want, buyer.place(attempt(sale, 1)).Refusal()) }
 	}
-	require.GreaterOrEqual(t, cost(func() { ann.order(order) }), visits, "the control: reading an order does cost")
+	require.Greater(t, cost(func() { ann.order(order) }), visits-noise, "the control: reading an order does cost")
 
 	for name, visit := range map[string]func(){
 		"sale page":     func() { api.anonymous().sale(soldOut) },
@@ -42,8 +43,7 @@ func TestRefusalsAndPageReadsCostPostgresNothing(t *testing.T) {
 		"paused":        refused(bob, paused, "PAUSED"),
 		"draft":         refused(bob, draft, "NOT_FOUND"),
 	} {
-		// Not zero, since caches are refreshed now and then, visitors or none.
-		assert.Less(t, cost(visit), visits/4, name)
+		assert.Less(t, cost(visit), noise, name)
 	}
 
 	// Each visit tries a new id on every field that takes one from the crowd or a payment provider.
@@ -61,5 +61,5 @@ func TestRefusalsAndPageReadsCostPostgresNothing(t *testing.T) {
 		require.Equal(t, "NOT_FOUND", service.try(harness.PaymentRecord, payment(harness.Order{ID: id}, id, order.Total)).Refusal())
 		assertRefused(t, "NOT_FOUND", startOn(t, socket, harness.SaleChanged, vars{"id": id}))
 		assertRefused(t, "NOT_FOUND", startOn(t, socket, harness.OrderChanged, vars{"id": id}))
-	}), visits/4, "random ids")
+	}), noise, "random ids")
 }
