@@ -20,10 +20,9 @@ const (
 	rescuedAfter = 2 * time.Second
 )
 
-// A replica that is frozen with the sale's lock would stop the whole sale for seconds, which is the
-// fault postgres-silent and not this one.
-const dropSaleLocks = `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
-	WHERE application_name = $1 AND relation = 'sales'::regclass AND mode = 'RowShareLock'`
+// A replica that is frozen with the sale's lock, or with orders that it has not committed, would hold up
+// the others for seconds. That is the fault postgres-silent and not this one.
+const dropTransactions = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1 AND xact_start IS NOT NULL`
 
 // strandClaims holds a replica's link to Postgres until winners are stuck between the claim and the insert.
 // A held replica soon stops taking stock, so a busy machine may miss the moment, and must try again.
@@ -61,7 +60,7 @@ func (r *round) awaitStranded(ctx context.Context, conn *pgx.Conn, replica int) 
 	for {
 		r.rush.hurry()
 		missing, err := r.claimsNotStored(ctx, conn)
-		if _, dropErr := conn.Exec(ctx, dropSaleLocks, r.apis[replica].name); err != nil || dropErr != nil {
+		if _, dropErr := conn.Exec(ctx, dropTransactions, r.apis[replica].name); err != nil || dropErr != nil {
 			return errors.Join(err, dropErr)
 		}
 		if len(slices.DeleteFunc(before, func(id string) bool { return !slices.Contains(missing, id) })) >= leastStranded {
