@@ -51,15 +51,20 @@ func TestIdleWorkerCostsLittleHoweverManySalesThereAre(t *testing.T) {
 	await(t, history.Open+history.Scheduled, loadedGates)
 
 	// The first seconds also load the gates, and offer each list its free units once.
+	var idlePerSecond float64
 	await(t, true, func() bool {
 		started, calls := time.Now(), scriptCalls(t, gates)
 		used := meter.During(func() { time.Sleep(3 * time.Second) })
 		seconds := time.Since(started).Seconds()
 		statements, scripts := float64(used.Statements)/seconds, float64(scriptCalls(t, gates)-calls)/seconds
 		t.Logf("each second: %.0f statements, %.0f Redis scripts", statements, scripts)
+		idlePerSecond = statements
 		return statements < 30 && scripts < float64(history.Open+history.Scheduled/2)
 	})
-	assert.Less(t, meter.During(func() { api.scrape() }).Statements, 100, "a scrape runs no statement for each sale")
+	// The worker's loops go on during a scrape, which takes seconds on a busy machine.
+	started := time.Now()
+	used := meter.During(func() { api.scrape() })
+	assert.Less(t, float64(used.Statements)-idlePerSecond*time.Since(started).Seconds(), 100.0, "a scrape runs no statement for each sale")
 
 	t.Log("every gate comes back after a flush, and a waiter is still served")
 	require.NoError(t, gates.FlushAll(t.Context()).Err())
